@@ -3,12 +3,11 @@
 #include <cmath>
 
 #include "harness/baseline/table.hpp"
+#include "harness/diagnosis/judgement.hpp"
 #include "harness/record/text.hpp"
 
 namespace peerproof {
 namespace {
-
-constexpr int kAttemptsToConfirm = 2;
 
 struct Tally {
   double failures = 0;
@@ -16,19 +15,6 @@ struct Tally {
 };
 
 Tally tally_of(const Result& result) { return {1.0 * result.failures, 1.0 * result.attempts}; }
-
-bool is_intermittent(const Result& result) {
-  return result.failures > 0 && result.failures < result.attempts;
-}
-
-// A fault is confirmed with the same data, so two failures in two attempts do not make it steady.
-// A few scattered values are a count that chance can also leave at 0.
-bool is_rare(const Result& result) {
-  const std::optional<Damage>& damage = result.damage;
-  return is_intermittent(result) ||
-         (result.attempts <= kAttemptsToConfirm && damage && damage->kind == "scattered" &&
-          std::exp(-static_cast<double>(damage->wrong)) >= change_table().chance);
-}
 
 double log_choose(double n, double k) {
   return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1);

@@ -36,7 +36,7 @@ std::string environment_script(const Record& record) {
   for (const Setting& setting : merged_settings(findings)) {
     exports += fmt::format("export {}\n", assignment(setting));
     comments += fmt::format("# {}: {}. {}.\n", assignment(setting), purpose_of(setting.name),
-                            setting.seen_to_work ? "Seen to work" : "Not tried in this run");
+                            setting.seen_to_work ? "Seen to work" : "Not confirmed by this run");
   }
   for (const Finding& finding : findings) {
     const char* lack = finding.settings.empty() ? "No variable works around it. " : "";

@@ -10,6 +10,8 @@ namespace {
 // A GPU that fails this many cases alone is suspect even in a case whose control it passed.
 constexpr size_t kCasesThatCondemnAGpu = 3;
 
+constexpr int kAttemptsToConfirm = 2;
+
 bool was_seen_to_fail(const Result& result) {
   return is_fault(result.verdict) && result.verdict != Verdict::kIncomplete;
 }
@@ -105,6 +107,17 @@ bool used_peer_access(const CaseSummary& summary, const Result& result) {
            const std::string way = path.substr(0, path.find('/'));
            return way == "copy" || way == "load" || way == "store" || way == "atomic";
          });
+}
+
+bool is_intermittent(const Result& result) {
+  return result.failures > 0 && result.failures < result.attempts;
+}
+
+bool is_rare(const Result& result) {
+  const std::optional<Damage>& damage = result.damage;
+  return is_intermittent(result) ||
+         (result.attempts <= kAttemptsToConfirm && damage && damage->kind == "scattered" &&
+          damage->wrong <= kLargestCountToMiss);
 }
 
 bool is_sporadic(const Result& fault) {

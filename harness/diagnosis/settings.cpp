@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "harness/diagnosis/judgement.hpp"
 #include "harness/record/text.hpp"
 
 namespace peerproof {
@@ -56,8 +57,11 @@ SwitchResult result_of_variant(const FaultGroup& group) {
     if (result.verdict == Verdict::kPass) passed.merge(pairs);
   }
   // A short pass says nothing about what takes load or time to show.
-  const bool shows_at_once = !is_soak(group.simplest()) && group.simplest().after.empty();
-  const bool works = shows_at_once && is_subset(group.pairs, passed) &&
+  const Result& fault = group.simplest();
+  const bool shows_at_once = !is_soak(fault) && fault.after.empty();
+  // The variant had about as many attempts as the fault.
+  const bool may_be_luck = is_rare(fault) && fault.failures <= kLargestCountToMiss;
+  const bool works = shows_at_once && !may_be_luck && is_subset(group.pairs, passed) &&
                      (group.kind != FaultKind::kNccl || passes_in_variant(group));
   return works ? SwitchResult::kWorks : SwitchResult::kUntried;
 }
@@ -93,7 +97,7 @@ SwitchResult result_with(const FaultGroup& group, const std::string& name) {
     if (is_fault(experiment->result.verdict)) return SwitchResult::kDoesNotWork;
     // One pass proves nothing against a fault that comes and goes.
     const bool may_be_luck = any_in(group.faults, [&](const Result* fault) {
-      return fault->case_id == experiment->after && fault->failures < fault->attempts;
+      return fault->case_id == experiment->after && is_rare(*fault);
     });
     if (experiment->result.verdict == Verdict::kPass && !may_be_luck) seen = SwitchResult::kWorks;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/diagnosis/judgement.hpp"
 #include "harness/diagnosis/paths.hpp"
 #include "harness/record/input_error.hpp"
 #include "harness/record/text.hpp"
@@ -74,7 +75,7 @@ std::uint64_t largest_buffer_of(const Record& record, const Result& result) {
 }  // namespace
 
 int tries_for(const Result& result) {
-  return result.failures < result.attempts && is_fault(result.verdict) ? kTriesOfARareFault : 1;
+  return is_rare(result) && is_fault(result.verdict) ? kTriesOfARareFault : 1;
 }
 
 bool used_own_nccl(const Selection& selection) {

@@ -46,8 +46,7 @@ class Laboratory {
   void try_nccl_switches() {
     // After a fault that comes and goes, any switch might seem to be the cure.
     const std::optional<Result> fault = first_fault(record_, [&](const Result& result) {
-      return contains(find_case(catalogue_, result.case_id)->needs, "nccl") &&
-             result.failures == result.attempts;
+      return contains(find_case(catalogue_, result.case_id)->needs, "nccl") && !is_rare(result);
     });
     if (!fault || has_made("setting")) return;
     for (const Setting& setting : nccl_switches()) {

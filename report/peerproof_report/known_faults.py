@@ -1,6 +1,6 @@
 """Whether a fault is one that the baseline knows, as far as attempts and damage can show.
 
-harness/baseline/known_faults.cpp is the same in C++.
+harness/baseline/known_faults.cpp is the same in C++, with is_rare of diagnosis/judgement.cpp.
 """
 
 from functools import lru_cache
@@ -13,6 +13,7 @@ from .two_runs import SetInBoth, TwoRuns, has_faulted
 
 _TERMS_THAT_MATTER = 200
 _ATTEMPTS_TO_CONFIRM = 2
+_LARGEST_COUNT_TO_MISS = 6
 
 
 class Tally(NamedTuple):
@@ -42,7 +43,7 @@ def _rare(result: Optional[Result]) -> bool:
     A few scattered values are a count that chance can also leave at 0.
     """
     tally, damage = tally_of(result), _damage(result)
-    few = damage and damage.kind == "scattered" and exp(-_wrong_values(result)) >= TABLE.chance
+    few = damage and damage.kind == "scattered" and _wrong_values(result) <= _LARGEST_COUNT_TO_MISS
     return tally.intermittent or bool(few and tally.attempts <= _ATTEMPTS_TO_CONFIRM)
 
 

@@ -40,9 +40,33 @@ TEST(EnvironmentScript, SaysWhichSettingsWereSeenToWork) {
               ElementsAre("NCCL_P2P_DISABLE=1", "VLLM_ALLREDUCE_USE_SYMM_MEM=0"));
   EXPECT_THAT(environment_script(record),
               testing::AllOf(HasSubstr("without P2P. Seen to work"),
-                             HasSubstr("all-reduce. Not tried in this run")));
+                             HasSubstr("all-reduce. Not confirmed by this run")));
   drop(record, [](const Result& result) { return !result.variant.empty(); });
   EXPECT_THAT(environment_script(record), Not(HasSubstr("Seen to work")));
+}
+
+// What NCCL's passes confirm after it left `wrong` scattered values in some of its attempts.
+std::vector<std::string> confirmed_after(std::uint64_t wrong, int failures, int attempts) {
+  Record record = healthy();
+  spoil(record, "nccl/", [&](Result& result) {
+    if (result.variant == "p2p-disabled") return;
+    damaged("scattered", wrong)(result);
+    result.failures = failures;
+    result.attempts = attempts;
+  });
+  try_switch(record, "NCCL_NVLS_ENABLE", "0", Verdict::kPass);
+  const std::string script = environment_script(record);
+  return script.find("Seen to work") == std::string::npos ? std::vector<std::string>()
+                                                          : exports_of(record);
+}
+
+TEST(EnvironmentScript, APassThatMayBeLuckConfirmsNoSetting) {
+  EXPECT_THAT(confirmed_after(7, 2, 2), ElementsAre("NCCL_NVLS_ENABLE=0"));
+  EXPECT_THAT(confirmed_after(6, 2, 2), IsEmpty());
+  EXPECT_THAT(confirmed_after(100, 1, 2), IsEmpty());
+  // The experiment is one attempt, but the variant without P2P is repeated too.
+  EXPECT_THAT(confirmed_after(1, 6, 20), IsEmpty());
+  EXPECT_THAT(confirmed_after(1, 7, 20), ElementsAre("NCCL_P2P_DISABLE=1"));
 }
 
 TEST(EnvironmentScript, ABadGpuDoesNotHideTheWorkaroundForOtherGpus) {

@@ -37,6 +37,15 @@ TEST(Selection, WhatCannotBeReproducedIsRefused) {
   EXPECT_THAT(refusal(""), HasSubstr("no fault to reproduce"));
 }
 
+TEST(Selection, AStrayValueIsTriedOftenThoughItRecurredOnTheRetry) {
+  Result result = result_of("a/b", {0, 1}, Verdict::kFail);
+  result.attempts = result.failures = 2;
+  result.damage = Damage{"scattered", 100, 1000, 0, "0x1", "0x0"};
+  EXPECT_EQ(tries_for(result), 1);
+  result.damage->wrong = 1;
+  EXPECT_EQ(tries_for(result), 10);
+}
+
 // The size to which a fault shrinks that shows from `least` bytes up.
 std::uint64_t shrunk_to(std::uint64_t bytes, std::uint64_t least, Verdict below = Verdict::kPass) {
   const auto attempt = [&](const Request& request) {

@@ -37,6 +37,13 @@ TEST_F(Experiments, CannotCureAFaultThatComesAndGoes) {
   EXPECT_THAT(made(), IsEmpty());
 }
 
+TEST_F(Experiments, CannotCureAStrayValueThatRecurredOnTheRetry) {
+  add_case("nccl/a",
+           R"(across && say fail '' ',"damage":{"kind":"scattered","wrong":1,"total":512}')", nccl);
+  EXPECT_EQ(run().status, 1);
+  EXPECT_THAT(made(), IsEmpty());
+}
+
 TEST_F(Experiments, TryThePlainCasesThatANarrowRunLacksButNotThoseExcluded) {
   set_machine(3);
   add_case("ipc/a", "on '2 1' && say fail");

@@ -12,7 +12,7 @@
 
 // A ticket chooses a value and a cell, and a cell has one operation and width. Four tickets in a row
 // share a cell, so the GPUs keep meeting there. No result depends on the order.
-constexpr size_t kValues = 8192, kOperations = 7;
+constexpr size_t kValues = 8192, kOperations = 7, kExchanges = 32;
 
 struct Cell {
   Word value, handed_back;
@@ -26,7 +26,12 @@ __device__ void apply_atomically(size_t operation, T* to, T* handed_back, T valu
   if (operation == 2) atomicAnd_system(to, ~bit);
   if (operation == 3) atomicOr_system(to, bit);
   if (operation == 4) atomicXor_system(to, value);
-  if (operation == 5) atomicXor_system(handed_back, atomicExch_system(to, value));
+  // An exchange need not wait for what it reads, so the GPUs would seldom meet in a lone one.
+  if (operation == 5) {
+    T found = 0;
+    for (T i = 1; i <= kExchanges; ++i) found ^= atomicExch_system(to, T(i * value));
+    atomicXor_system(handed_back, found);
+  }
   // After the first guess, a swap fails only when one of the three others has succeeded.
   T guess = 0;
   for (int tries = 0; operation == 6 && tries < 5; ++tries) {
@@ -40,8 +45,11 @@ __device__ void apply_atomically(size_t operation, T* to, T* handed_back, T valu
 template <class T>
 T applied(size_t operation, T old, T value) {
   const T bit = T{1} << value % (8 * sizeof(T));
-  const T results[kOperations] = {std::min(old, value), std::max(old, value), old & ~bit, old | bit,
-                                  old ^ value,          old ^ value,          old + value};
+  T exchanged = old;
+  for (T i = 1; i <= kExchanges; ++i) exchanged ^= i * value;
+  const T results[kOperations] = {
+      std::min(old, value), std::max(old, value), old & ~bit, old | bit, old ^ value, exchanged,
+      old + value};
   return results[operation];
 }
 

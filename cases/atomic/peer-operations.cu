@@ -10,7 +10,7 @@
 #include "harness/support/tickets.cuh"
 #include "kernels/release.cuh"
 
-constexpr size_t kSteps = 512;
+constexpr size_t kSteps = 512, kExchanges = 32;
 
 template <class T>
 struct Values {
@@ -31,7 +31,9 @@ __device__ void operate(Values<T>& shared, Values<T>& changes, T token) {
   if (atomicMax_system(&shared.highest, seen + 1) == seen) ++changes.highest;
   seen = atomicOr_system(&shared.lowest, T{0});
   if (atomicMin_system(&shared.lowest, seen - 1) == seen) --changes.lowest;
-  changes.exchanged += token - atomicExch_system(&shared.exchanged, token);
+  // An exchange need not wait for what it reads, so the GPUs would seldom meet in a lone one.
+  for (size_t i = 0; i < kExchanges; ++i, ++token)
+    changes.exchanged += token - atomicExch_system(&shared.exchanged, token);
 }
 
 // The tickets show that the GPUs overlapped. A short random delay keeps them from falling into step
